@@ -5,14 +5,17 @@ READY := $(VENV)/.ready
 
 UPSTREAM := $(CURDIR)/.upstream
 
-.PHONY: demo test test-upstream lint install
+.PHONY: demo test test-gpu test-upstream lint install
 
 demo: $(READY)
 	$(BIN)/mmpolyp demo
 
-# Waiting threads sleep, since the tests' processes share the cores.
+# On the CPU, whose results are repeatable. Waiting threads sleep, since the tests' processes share the cores.
 test: $(READY)
-	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	CUDA_VISIBLE_DEVICES= OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+test-gpu: $(READY)
+	$(BIN)/pytest -m gpu
 
 # OpenMMLab's last releases, as clusters have them. It needs micromamba. `pytest` alone tests the installed copy.
 test-upstream: $(UPSTREAM)/.ready

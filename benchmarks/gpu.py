@@ -32,7 +32,8 @@ def rows(configs, folder, data, images):
     processes = 2 ** int(np.log2(torch.cuda.device_count() or 2))
     # The least certain to finish in time come last.
     steps = [(model, model.latency, ()) for model in models]
-    steps += [(model, model.training, flags) for flags in ((), ("--amp",)) for model in models]
+    settings = [(), ("--amp",)] + [("--amp", "--cuda-graphs")] * torch.cuda.is_available()
+    steps += [(model, model.training, flags) for flags in settings for model in models]
     steps += [(models[0], models[0].video, (clips,)), (models[0], models[0].launching, (processes,))]
     steps += [(models[0], models[0].resuming, ())]
     steps += [(model, model.training, ("--amp", "--compile")) for model in models]

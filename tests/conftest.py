@@ -20,6 +20,11 @@ REPO = Path(__file__).resolve().parents[1]
 ORACLE = REPO / "tests/oracle"
 
 
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not torch.cuda.is_available():
+        pytest.skip("needs a GPU; run `make test-gpu`")
+
+
 @pytest.fixture(autouse=True)
 def in_a_scratch_folder(tmp_path, monkeypatch):
     from mmengine.registry import init_default_scope

@@ -19,7 +19,7 @@ from torch.utils._pytree import tree_leaves
 from mmpolyp import Predictor, parallel
 from mmpolyp.datasets import decoded
 from mmpolyp.engine import jobs
-from mmpolyp.engine.hooks import saving
+from mmpolyp.engine.hooks import graphs, saving
 from mmpolyp.models import kernels
 from mmpolyp.models.layers.frequency import SharedMapGate
 
@@ -145,16 +145,50 @@ def test_mixed_precision_predicts_nearly_the_same(run, other_frames):
     assert 0 < np.abs(exact - mixed).mean() < 0.005
 
 
-def test_options_that_cannot_apply_are_refused(run, exported, other_frames, refusal):
+def test_options_that_cannot_apply_are_refused(run, tiny_config, exported, other_frames, refusal):
+    assert "NVIDIA" in refusal("train", tiny_config, "--cuda-graphs")
+    assert "accumulation" in refusal(
+        "train", tiny_config, "--cuda-graphs", "--cfg-options", "optim_wrapper.accumulative_counts=2"
+    )
     rest = (other_frames / "images", "--out", "out", "--device", "cpu")
     assert "NVIDIA" in refusal("predict", run / "best.pth", *rest, "--cuda-graphs")
     assert "for checkpoints" in refusal("predict", exported, *rest, "--amp")
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.gpu
 def test_cuda_graphs_give_each_frame_its_own_map(run, frames):
     plain, graphed = (Predictor(run / "best.pth", cuda_graphs=own)(frames / "images") for own in (False, True))
     assert all(np.allclose(a.probability, b.probability, atol=1e-3) for a, b in zip(plain, graphed, strict=True))
+
+
+_SCALES = ("--epochs", 2, "--cfg-options", "train_dataloader.batch_sampler.scales=[1,1.5]")
+
+
+def test_the_step_that_is_recorded_is_the_toolboxs(tiny_config, monkeypatch):
+    cli("train", tiny_config, "--work-dir", "plain", *_SCALES)
+    steps = []
+    monkeypatch.setattr(graphs, "Graphed", lambda function, state: lambda *given: steps.append(1) or function(*given))
+    monkeypatch.setattr(graphs, "_check_can_record", lambda runner: None)
+    cli("train", tiny_config, "--work-dir", "graphed", "--cuda-graphs", *_SCALES)
+    assert len(steps) == 20 and same_weights("plain/last.pth", "graphed/last.pth")
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("wrapper", ["OptimWrapper", "BFloat16OptimWrapper", "AmpOptimWrapper"])
+def test_cuda_graphs_train_the_same_weights(tiny_config, wrapper):
+    """By SGD, which doesn't magnify rounding. Each other's random numbers and stale inputs would show."""
+    options = [f"optim_wrapper.type={wrapper}", "optim_wrapper.optimizer.type=SGD", "param_scheduler=[]"]
+    for name, flags in (("plain", ()), ("graphed", ("--cuda-graphs",)), ("still", ())):
+        rate = f"optim_wrapper.optimizer.lr={0 if name == 'still' else 1e-3}"
+        cli("train", tiny_config, "--work-dir", name, *flags, *_SCALES, *options, rate)
+    plain, graphed, still = (load(f"{name}/last.pth")["state_dict"] for name in ("plain", "graphed", "still"))
+    assert all(graphed[key] == 20 for key in graphed if key.endswith("num_batches_tracked"))
+    error, change = (
+        torch.cat([(own[key] - plain[key]).ravel() for key in plain if key.endswith("weight")]).norm()
+        for own in (graphed, still)
+    )
+    assert error < 0.2 * change
+    assert history("graphed")[1]["loss"] == pytest.approx(history("plain")[1]["loss"], rel=0.01)
 
 
 def test_forked_scoring_gives_the_same_file_and_the_same_errors(frames, monkeypatch, refusal):

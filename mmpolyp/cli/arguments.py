@@ -74,6 +74,7 @@ def add_training(parser: argparse.ArgumentParser, seed: str) -> None:
     )
     parser.add_argument("--amp", action="store_true", help="train in mixed precision")
     parser.add_argument("--compile", dest="compiled", action="store_true", help="compile the repeated blocks")
+    parser.add_argument("--cuda-graphs", action="store_true", help="record each step's kernels once, and replay them")
 
 
 def add_testing(parser: argparse.ArgumentParser) -> None:

@@ -110,7 +110,9 @@ class PolypDataset(BaseDataset):
             np.random.seed(idx.seed)
         info = self.get_data_info(int(idx))
         frame = info["frame"]
-        data = self.pipeline(info)
+        data = self.pipeline(info | {"dataset": self})  # for the steps that draw on other images
+        if data is not None:
+            data.pop("dataset", None)  # the toolbox's mixing wrapper copies what it is given
         # Tagged here, so that any pipeline's samples can be scored set by set.
         if data is not None and "data_samples" in data:
             data["data_samples"].set_metainfo({"frame": frame, "step_scale": getattr(idx, "scale", 1.0)})

@@ -86,11 +86,13 @@ class PolypTestSets(PolypDataset):
 
     Args:
         sets: Names as in ``mmpolyp data get``, perhaps with a subset as in ``polypgen:C3``, or folders.
+            ``kvasir-seg:val`` is that set's validation part.
         split: Of the sets that come with a split. The others are test images throughout.
     """
 
     def __init__(self, data_root: str, sets: Sequence[str], split: str = "test", **kwargs: Any) -> None:
         self.sets = [sets] if isinstance(sets, str) else list(sets)
+        self._validation: set[str] = set()
         super().__init__(data_root, split, **kwargs)
 
     def find(self, data_root: Path) -> list[ImageSet]:
@@ -102,7 +104,12 @@ class PolypTestSets(PolypDataset):
                 sets += _sets_in(Path(name).expanduser())
                 continue
             try:
-                sets += find_public(name, data_root)
+                if subset.lower() == "val":
+                    parts = [replace(found, name=f"{found.name} val") for found in find_public(key, data_root)]
+                    self._validation.update(found.name for found in parts)
+                    sets += parts
+                else:
+                    sets += find_public(name, data_root)
             except AbsentError as error:
                 absent.append(error)
                 self.notes.append(f"Skipped {SOURCES[key.lower()].title}{colon}{subset}: it is not in the data root.")
@@ -111,12 +118,13 @@ class PolypTestSets(PolypDataset):
         return [replace(found, name=label) for label, found in labelled(sets).items()]
 
     def frames(self, found: ImageSet) -> list[Frame]:
-        if found.parts or found.cannot_split:
-            frames = found.frames(self.split)
+        split = "val" if found.name in self._validation else self.split
+        if found.parts or found.cannot_split or found.name in self._validation:
+            frames = found.frames(split)
         else:
-            frames = found.frames("all") if self.split in ("test", "all") else []
+            frames = found.frames("all") if split in ("test", "all") else []
         if not frames and found.name != "TrainDataset":
-            self.notes.append(f"Skipped {found.name}: it has no {self.split} part.")
+            self.notes.append(f"Skipped {found.name}: it has no {split} part.")
         return frames
 
 

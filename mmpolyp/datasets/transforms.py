@@ -1,10 +1,8 @@
-"""Pipeline steps that the toolbox lacks, or gets wrong on polyp files."""
+"""A pipeline's first steps, which the toolbox's own get wrong on polyp files."""
 
 from pathlib import Path
 from typing import Any
 
-import cv2
-import numpy as np
 from mmcv.transforms import BaseTransform
 from mmseg.registry import TRANSFORMS
 
@@ -42,28 +40,4 @@ class LoadPolypMask(BaseTransform):
         else:
             return results
         results["seg_fields"].append("gt_seg_map")
-        return results
-
-
-@TRANSFORMS.register_module()
-class RandomReflectRotate(BaseTransform):
-    """Rotates image and mask by up to ``degree`` either way, and fills the corners by reflection."""
-
-    def __init__(self, prob: float, degree: float) -> None:
-        self.prob, self.degree = prob, degree
-
-    def transform(self, results: Results) -> Results:
-        if np.random.rand() >= self.prob:
-            return results
-        height, width = results["img"].shape[:2]
-        angle = np.random.uniform(-self.degree, self.degree)
-        matrix = cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), angle, 1)
-        for key in ("img", *results.get("seg_fields", ())):
-            results[key] = cv2.warpAffine(
-                np.ascontiguousarray(results[key]),
-                matrix,
-                (width, height),
-                flags=cv2.INTER_LINEAR if key == "img" else cv2.INTER_NEAREST,
-                borderMode=cv2.BORDER_REFLECT_101,
-            )
         return results

@@ -51,6 +51,7 @@ def apply_options(
     pretrained: str | None = None,
     amp: bool = False,
     compiled: bool = False,
+    cuda_graphs: bool = False,
     sets: Sequence[str] | None = None,
     split: str | None = None,
     protocol: str | None = None,
@@ -85,6 +86,8 @@ def apply_options(
         config.optim_wrapper.type = mixed_precision_wrapper()
     if compiled:
         config.default_hooks.compile.enabled = True
+    if cuda_graphs:
+        config.default_hooks.cuda_graphs = {"type": "CudaGraphsHook"}
     if protocol is not None:
         for metric in polyp_metrics(config):
             metric.update(protocol=protocol, only=None)

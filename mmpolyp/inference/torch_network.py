@@ -9,11 +9,11 @@ from mmpolyp.engine import jobs  # first: it imports the toolbox quietly
 import numpy as np
 import torch
 
+from mmpolyp.cuda_graphs import Graphed
 from mmpolyp.engine.checkpoint import check_fit, read_checkpoint
 from mmpolyp.engine.optim import half_precision
 from mmpolyp.engine.rebuild import rebuild
 from mmpolyp.errors import InputError, first_line
-from mmpolyp.inference.cuda_graphs import Graphed
 from mmpolyp.inference.network import About
 from mmpolyp.models.preprocessor import Preprocessing
 

@@ -1,5 +1,6 @@
 """The hooks that the configs name. They act the same under the toolbox's own train.py and test.py."""
 
+from mmpolyp.engine.hooks.graphs import CudaGraphsHook
 from mmpolyp.engine.hooks.history import HistoryHook, PatienceHook
 from mmpolyp.engine.hooks.loading import LoadCheckpointHook
 from mmpolyp.engine.hooks.overlay import OverlayHook
@@ -14,6 +15,7 @@ __all__ = [
     "AccumulationHook",
     "ClassCheckHook",
     "CompileHook",
+    "CudaGraphsHook",
     "FiniteLossHook",
     "FusedOptimizerHook",
     "HistoryHook",
