@@ -125,3 +125,19 @@ Models:
     Source: published
     Protocol: canet
     Metrics: {Dice: 0.7989, IoU: 0.7201}
+- Name: canet_r18_kvasir_cpu_paper
+  In Collection: CANet
+  Config: configs/canet/canet_r18_kvasir_cpu_paper.py
+  Metadata: {Parameters: 11703635, MACs: 1939309120}
+- Name: canet_r18_kvasir_cpu_robust
+  In Collection: CANet
+  Config: configs/canet/canet_r18_kvasir_cpu_robust.py
+  Metadata: {Parameters: 11703635, MACs: 1939309120}
+- Name: canet_pvt_kvasir_robust
+  In Collection: CANet
+  Config: configs/canet/canet_pvt_kvasir_robust.py
+  Metadata: {Parameters: 45983459, MACs: 13149873152}
+- Name: canet_pvt_custom_robust
+  In Collection: CANet
+  Config: configs/canet/canet_pvt_custom_robust.py
+  Metadata: {Parameters: 45983459, MACs: 13149873152}

@@ -113,3 +113,7 @@ Models:
   In Collection: DMHFR
   Config: configs/dmhfr/dmhfr_pvt_fiveset_psa.py
   Metadata: {Parameters: 26422155, MACs: 16337805728}
+- Name: dmhfr_pvt_kvasir_robust
+  In Collection: DMHFR
+  Config: configs/dmhfr/dmhfr_pvt_kvasir_robust.py
+  Metadata: {Parameters: 28289505, MACs: 14288916224}

@@ -7,7 +7,6 @@ from mmseg.registry import TRANSFORMS
 from mmpolyp.datasets.augmentation import Augmentation, is_lit, log_uniform
 from mmpolyp.datasets.decoded import frame_image
 from mmpolyp.datasets.transforms import Results
-from mmpolyp.errors import InputError
 
 
 @TRANSFORMS.register_module()
@@ -41,9 +40,7 @@ class UnevenLight(Augmentation):
 
     def __init__(self, prob: float, gain: float = 1.6) -> None:
         super().__init__(prob)
-        if not 1 <= gain < 4:
-            raise InputError(f"UnevenLight's gain is {gain}. Give a number from 1 to under 4.")
-        self.gain = gain
+        self.gain = self.checked("gain", gain, 1, 3)
 
     def change(self, results: Results) -> None:
         knots = np.rint(64 * self.gain ** np.random.uniform(-1, 1, (3, 3))).astype(np.uint8)  # bytes are fastest
@@ -71,7 +68,7 @@ class Defocus(Augmentation):
 
     def __init__(self, prob: float, most: float = 0.006) -> None:
         super().__init__(prob)
-        self.most = most
+        self.most = self.checked("most", most, 0.001, 0.1)
 
     def change(self, results: Results) -> None:
         deviation = np.random.uniform(0.2, 1) * self.most * min(results["img"].shape[:2])

@@ -1,6 +1,7 @@
 """What the augmentations share."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
 import cv2
@@ -17,9 +18,19 @@ class Augmentation(BaseTransform):
     """Changes a share ``prob`` of the samples."""
 
     def __init__(self, prob: float) -> None:
-        if not 0 <= prob <= 1:
-            raise InputError(f"{type(self).__name__}'s prob is {prob}. Give a number from 0 to 1.")
-        self.prob = prob
+        self.prob = self.checked("prob", prob, 0, 1)
+
+    def checked(self, option: str, value: float, low: float, high: float) -> float:
+        if not (isinstance(value, int | float) and low <= value <= high):
+            raise InputError(f"{type(self).__name__}'s {option} is {value}. Give a number from {low} to {high}.")
+        return value
+
+    def checked_range(self, option: str, ends: Sequence[float], low: float, high: float) -> Sequence[float]:
+        if np.shape(ends) != (2,) or not low <= ends[0] <= ends[1] <= high:
+            raise InputError(
+                f"{type(self).__name__}'s {option} is {ends}. Give two rising numbers from {low} to {high}."
+            )
+        return ends
 
     def transform(self, results: Results) -> Results:
         if np.random.rand() < self.prob:

@@ -6,7 +6,6 @@ from mmseg.registry import TRANSFORMS
 
 from mmpolyp.datasets.augmentation import Augmentation, log_uniform
 from mmpolyp.datasets.transforms import Results
-from mmpolyp.errors import InputError
 
 
 @TRANSFORMS.register_module()
@@ -40,9 +39,7 @@ class RandomReflectZoom(RandomReflectRotate):
 
     def __init__(self, prob: float, degree: float, zoom: tuple[float, float] = (0.5, 1.4), shift: float = 0.15) -> None:
         super().__init__(prob, degree)
-        if not 0 < zoom[0] <= zoom[1]:
-            raise InputError(f"RandomReflectZoom's zoom is {zoom}. Give the least and the greatest factor, above 0.")
-        self.zoom, self.shift = zoom, shift
+        self.zoom, self.shift = self.checked_range("zoom", zoom, 0.1, 10), self.checked("shift", shift, 0, 1)
 
     def matrix(self, height: int, width: int, zoom: float = 1) -> np.ndarray:
         matrix = super().matrix(height, width, zoom * log_uniform(*self.zoom))

@@ -7,7 +7,6 @@ from mmseg.registry import TRANSFORMS
 from mmpolyp.datasets.augmentation import Augmentation, is_lit, log_uniform
 from mmpolyp.datasets.decoded import frame_image, frame_labels
 from mmpolyp.datasets.transforms import Results
-from mmpolyp.errors import InputError
 from mmpolyp.sources.masks import IGNORE
 from mmpolyp.sources.resize import resize_labels
 
@@ -25,7 +24,7 @@ class PolypFreeCrop(Augmentation):
 
     def __init__(self, prob: float, least: float = 0.35) -> None:
         super().__init__(prob)
-        self.least = least
+        self.least = self.checked("least", least, 0.01, 1)
 
     def change(self, results: Results) -> None:
         image, labels = results["img"], self.labels(results)
@@ -54,11 +53,7 @@ class PastePolyp(Augmentation):
 
     def __init__(self, prob: float, size: tuple[float, float] = (0.07, 0.25)) -> None:
         super().__init__(prob)
-        if not 0 < size[0] <= size[1] <= 1:
-            raise InputError(
-                f"PastePolyp's size is {size}. Give the least and the greatest share, above 0 and up to 1."
-            )
-        self.size = size
+        self.size = self.checked_range("size", size, 0.01, 0.5)
 
     def change(self, results: Results) -> None:
         image, labels, other = results["img"], self.labels(results), self.other_frame(results)
