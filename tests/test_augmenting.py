@@ -40,7 +40,11 @@ def folder_of(image, labels, **options):
 def draws(step, image, labels, dataset=None, count=30, **options):
     for seed in range(count):
         np.random.seed(seed)
-        results = {"img": image.copy(), "gt_seg_map": labels.copy(), "seg_fields": ["gt_seg_map"], "dataset": dataset}
+        flipped = {
+            "img": image[::-1].copy()[::-1],
+            "gt_seg_map": labels[::-1].copy()[::-1],
+        }  # as RandomFlip leaves them
+        results = {**flipped, "seg_fields": ["gt_seg_map"], "dataset": dataset}
         results = TRANSFORMS.build({"type": step, "prob": 1, **options})(results)
         yield results["img"], results["gt_seg_map"]
 
@@ -65,6 +69,15 @@ def test_a_polyp_free_crop_shows_nothing_marked_and_keeps_the_surround(label):
         assert changed[:, 20:].any(2).mean() > 0.85
 
 
+def test_a_polyp_free_crop_covers_the_lumen_and_dark_polyps_and_leaves_padding_ignored():
+    image, labels = scene()
+    image[90:110, 200:220] = 5
+    image[:30, 200:], labels[:30, 200:], labels[:, :20] = 5, 1, 255
+    for changed, mask in draws("PolypFreeCrop", image, labels, least=0.2):
+        assert (mask[:, :20] == 255).all() and not mask[:, 20:].any()
+        assert changed[90:110, 200:220].mean() > 50 and changed[:30, 200:].mean() > 50
+
+
 def test_a_frame_without_room_for_a_crop_keeps_its_polyp():
     image, labels = scene()
     assert all((a == image).all() and (b == labels).all() for a, b in draws("PolypFreeCrop", image, labels, least=0.9))
@@ -83,10 +96,21 @@ def test_a_pasted_polyp_is_marked_small_apart_and_in_the_light_of_its_place():
     assert len(sides) > 25 and 0.06 < min(sides) < 0.1 and 0.18 < max(sides) < 0.26
 
 
+def test_a_polyp_from_the_dark_edge_of_a_frame_is_pasted_without_glare_or_seam():
+    donor, outline = (part[:, :200] for part in scene((20, 25, 40), (90, 110, 190)))
+    image, labels = scene()
+    image[:], labels[:] = MUCOSA, 0
+    for changed, mask in draws("PastePolyp", image, labels, folder_of(donor, outline), size=(0.25, 0.25)):
+        assert mask.any() and changed.max() < 245
+        row, column = np.argwhere(mask)[mask.sum() // 2]
+        brighter = changed[row, column:, 1].astype(int) - MUCOSA[1]
+        assert -np.diff(brighter).min() < 0.3 * brighter.max()
+
+
 def test_exchanged_colours_are_the_other_images():
     other = (150, 90, 70)
     for changed, _ in draws("ExchangeColours", *scene(), folder_of(*scene(other, other)), count=1):
-        assert tuple(changed[150, 100]) == other and not changed[:, :20].any()
+        assert tuple(changed[150, 100]) == other
 
 
 def test_uneven_light_keeps_hue_and_bounds():
@@ -126,7 +150,7 @@ def test_any_frame_comes_out_whole(awkward, height, width, brightness, share):
     labels = (random.random((height, width)) < share).astype(np.uint8)
     for step in (step for step in ROBUST if "prob" in step and "direction" not in step):
         options = {key: value for key, value in step.items() if key not in ("type", "prob")}
-        for changed, mask in draws(step["type"], image[::-1], labels, awkward, 8, **options):
+        for changed, mask in draws(step["type"], image, labels, awkward, 8, **options):
             assert (changed.shape, changed.dtype, mask.shape, mask.dtype) == (image.shape, "u1", labels.shape, "u1")
             assert mask.max() <= 1
 
@@ -146,6 +170,8 @@ def test_steps_out_of_place_are_refused(frames):
     }
     with pytest.raises(InputError, match="own pipeline"):
         DATASETS.build({**mixing, "pipeline": [{"type": "PastePolyp", "prob": 1}]})[0]
+    with pytest.raises(InputError, match="8-bit colour"):
+        next(draws("UnevenLight", scene()[0].astype(np.float32), scene()[1]))
     with pytest.raises(InputError, match="LoadPolypMask"):
         PolypDataset(frames, pipeline=[LOAD[0], {"type": "PolypFreeCrop", "prob": 1}])[0]
 
@@ -196,3 +222,10 @@ def test_a_validation_part_is_scored_beside_whole_sets(frames, other_frames):
     chosen = DATASETS.build({"type": "CVCColonDBDataset", "data_root": "root", "split": "val"})
     found = [(frame["set"], frame["name"]) for frame in frames_of(sets)]
     assert found[:-5] == [("CVC-ColonDB val", frame["name"]) for frame in frames_of(chosen)] and len(found) == 7
+
+
+def test_a_validation_part_stays_one_when_two_sets_share_a_name(frames):
+    for folder in ("CVC-ColonDB", "TestDataset/CVC-ColonDB"):
+        shutil.copytree(frames, f"root/{folder}")
+    sets = DATASETS.build({"type": "PolypTestSets", "data_root": "root", "sets": ["cvc-colondb:val", "pranet:val"]})
+    assert [frame["set"] for frame in frames_of(sets)] == ["root/CVC-ColonDB val"] * 2

@@ -1,4 +1,4 @@
-"""Augmentations that imitate other endoscopes. They leave the mask alone, and the black surround black."""
+"""Augmentations that imitate other endoscopes. They leave the mask alone."""
 
 import cv2
 import numpy as np

@@ -17,6 +17,8 @@ _DARK = 20
 class Augmentation(BaseTransform):
     """Changes a share ``prob`` of the samples."""
 
+    takes_any_image = False
+
     def __init__(self, prob: float) -> None:
         self.prob = self.checked("prob", prob, 0, 1)
 
@@ -33,6 +35,8 @@ class Augmentation(BaseTransform):
         return ends
 
     def transform(self, results: Results) -> Results:
+        if not self.takes_any_image and (results["img"].dtype, results["img"].shape[2:]) != (np.uint8, (3,)):
+            raise InputError(f"{type(self).__name__} takes 8-bit colour images. Put it before the step that ends that.")
         if np.random.rand() < self.prob:
             for key in ("img", *results.get("seg_fields", ())):
                 results[key] = np.ascontiguousarray(results[key])  # a flip leaves a view, which OpenCV refuses

@@ -12,6 +12,8 @@ from mmpolyp.datasets.transforms import Results
 class RandomReflectRotate(Augmentation):
     """Rotates image and mask by up to ``degree`` either way, and fills the corners by reflection."""
 
+    takes_any_image = True
+
     def __init__(self, prob: float, degree: float) -> None:
         super().__init__(prob)
         self.degree = degree

@@ -92,7 +92,6 @@ class PolypTestSets(PolypDataset):
 
     def __init__(self, data_root: str, sets: Sequence[str], split: str = "test", **kwargs: Any) -> None:
         self.sets = [sets] if isinstance(sets, str) else list(sets)
-        self._validation: set[str] = set()
         super().__init__(data_root, split, **kwargs)
 
     def find(self, data_root: Path) -> list[ImageSet]:
@@ -105,9 +104,7 @@ class PolypTestSets(PolypDataset):
                 continue
             try:
                 if subset.lower() == "val":
-                    parts = [replace(found, name=f"{found.name} val") for found in find_public(key, data_root)]
-                    self._validation.update(found.name for found in parts)
-                    sets += parts
+                    sets += [replace(own, name=f"{own.name} val", only="val") for own in find_public(key, data_root)]
                 else:
                     sets += find_public(name, data_root)
             except AbsentError as error:
@@ -118,8 +115,8 @@ class PolypTestSets(PolypDataset):
         return [replace(found, name=label) for label, found in labelled(sets).items()]
 
     def frames(self, found: ImageSet) -> list[Frame]:
-        split = "val" if found.name in self._validation else self.split
-        if found.parts or found.cannot_split or found.name in self._validation:
+        split = found.only or self.split
+        if found.parts or found.cannot_split or found.only:
             frames = found.frames(split)
         else:
             frames = found.frames("all") if split in ("test", "all") else []

@@ -1,5 +1,7 @@
 """Augmentations that make the scenes which public training sets lack: small polyps, and none."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from mmseg.registry import TRANSFORMS
@@ -38,8 +40,9 @@ class PolypFreeCrop(Augmentation):
             square = np.s_[row - half : row + half + 1, column - half : column + half + 1]
             if lit[square].mean() > 0.9:
                 # The surround stays, or its absence would give these frames away.
-                cv2.copyTo(cv2.resize(image[square], labels.shape[::-1]), lit.view(np.uint8), image)
-                labels[:] = 0
+                filled = _without_holes(lit) | _is_polyp(labels)
+                cv2.copyTo(cv2.resize(image[square], labels.shape[::-1]), filled.view(np.uint8), image)
+                labels[filled] = 0
                 return
 
 
@@ -68,7 +71,7 @@ class PastePolyp(Augmentation):
             place = np.s_[row : row + patch.shape[0], column : column + patch.shape[1]]
             if not labels[place].any() and is_lit(image[place]).mean() > 0.95:
                 here, there = (np.average(pixels.reshape(-1, 3), 0, margin.ravel()) for pixels in (image[place], patch))
-                relit = np.minimum(patch * ((here + 1) / (there + 1)), 255)
+                relit = np.dstack([_relit(patch[..., n], there[n], here[n]) for n in range(3)])
                 image[place] = np.rint(image[place] + opacity[..., None] * (relit - image[place]))
                 labels[place] = patch_labels * (opacity > 0.5)
                 return
@@ -76,17 +79,31 @@ class PastePolyp(Augmentation):
 
 def _cut_out(image: np.ndarray, labels: np.ndarray, side: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The largest polyp with its margin, scaled to that side: pixels, labels and opacity."""
-    outlines = cv2.findContours(_is_polyp(labels).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    left, top, width, height = cv2.boundingRect(max(outlines, key=cv2.contourArea))
+    left, top, width, height = cv2.boundingRect(max(_outlines(_is_polyp(labels)), key=cv2.contourArea))
     own = (width * height) ** 0.5
     margin = round(_MARGIN * own)
     box = np.s_[max(top - margin, 0) : top + height + margin, max(left - margin, 0) : left + width + margin]
     rows, columns = (max(1, round(length * side / own)) for length in labels[box].shape)
     patch = cv2.resize(image[box], (columns, rows), interpolation=cv2.INTER_AREA)
     labels = resize_labels(labels[box], (rows, columns))
-    distance = cv2.distanceTransform((~_is_polyp(labels)).view(np.uint8), cv2.DIST_L2, 3)
-    opacity = np.clip(1.5 * (1 - np.minimum(distance, side) / (_MARGIN * side)), 0, 1) * is_lit(patch)
-    return patch, labels, cv2.GaussianBlur(opacity, (0, 0), side / 40, borderType=cv2.BORDER_CONSTANT)
+    to_polyp, to_edge = (
+        np.minimum(cv2.distanceTransform(area.view(np.uint8), cv2.DIST_L2, 3), side) / (_MARGIN * side)
+        for area in (~_is_polyp(labels), np.pad(_without_holes(is_lit(patch)), 1))
+    )
+    return patch, labels, np.clip(np.minimum(1.5 * (1 - to_polyp), 3 * to_edge[1:-1, 1:-1]), 0, 1)
+
+
+def _relit(channel: np.ndarray, old: float, new: float) -> np.ndarray:
+    """Takes one level to another. A plain gain would burn out a polyp that lay against the dark lumen."""
+    return np.interp(channel, (0, old, 256), (0, new, 255 * min(1, (new + 1) / (old + 1))))
+
+
+def _outlines(area: np.ndarray) -> Sequence[np.ndarray]:
+    return cv2.findContours(area.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+
+
+def _without_holes(area: np.ndarray) -> np.ndarray:
+    return cv2.drawContours(np.zeros(area.shape, np.uint8), _outlines(area), -1, (1,), cv2.FILLED).view(bool)
 
 
 def _is_polyp(labels: np.ndarray) -> np.ndarray:

@@ -175,4 +175,7 @@ def labelled(sets: list[ImageSet]) -> dict[str, ImageSet]:
     """Each set once, by its name, or by its folder where two have one name."""
     distinct = {(found.name, found.folder.resolve()): found for found in sets}.values()
     names = Counter(found.name for found in distinct)
-    return {found.name if names[found.name] == 1 else str(found.folder): found for found in distinct}
+    return {
+        found.name if names[found.name] == 1 else " ".join(filter(None, (str(found.folder), found.only))): found
+        for found in distinct
+    }

@@ -28,6 +28,8 @@ class ImageSet:
     classes: Classes | None = None
     #: A public set's file names are no secret, and only those are written into checkpoints.
     is_public: bool = False
+    #: The one part that a test asks for, whatever its split.
+    only: str | None = None
 
     def frames(self, split: str) -> list[Frame]:
         """The split's frames, checked. Asking for the training frames checks the whole set."""

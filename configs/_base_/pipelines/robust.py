@@ -10,7 +10,7 @@ robust_pipeline = [
     # Other endoscopes.
     dict(type="ExchangeColours", prob=0.5),
     dict(type="UnevenLight", prob=0.5),
-    dict(type="PhotoMetricDistortion"),
+    dict(type="PhotoMetricDistortion", contrast_range=(0.6, 1.2)),  # a gain, so more would burn out the tissue
     dict(type="Highlights", prob=0.3),
     dict(type="Defocus", prob=0.2),
     # Last, where they cost no copy.
