@@ -6,6 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from mmpolyp.errors import InputError, first_line
+
 
 class Graphed:
     """Records the function once for each shape of its inputs. A result holds until the next call.
@@ -39,7 +41,13 @@ class Graphed:
         torch.cuda.current_stream().wait_stream(stream)
         for own, earlier in zip(self._state, before, strict=True):
             own.copy_(earlier)
-        with torch.cuda.graph(graph, self._pool, stream, capture_error_mode="thread_local"):
-            result = self._function(*given)
+        try:
+            with torch.cuda.graph(graph, self._pool, stream, capture_error_mode="thread_local"):
+                result = self._function(*given)
+        except RuntimeError as error:
+            raise InputError(
+                f"CUDA graphs cannot record this network: {first_line(error.__context__ or error)}\n"
+                "A layer or a loss may read a value back from the GPU. Leave out --cuda-graphs."
+            ) from error
         self._pool = graph.pool()
         return graph, given, result

@@ -1,8 +1,10 @@
 """What makes it fast changes no result. How fast it is, the benchmarks tell."""
 
 import os
+import re
 import shutil
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -12,16 +14,19 @@ import torch
 from conftest import batch, cli, history, load, same_weights
 from hypothesis import given
 from hypothesis import strategies as st
+from mmengine.optim import OptimWrapper
 from torch.nn import functional
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from mmpolyp import Predictor, parallel
+from mmpolyp.cuda_graphs import Graphed
 from mmpolyp.datasets import decoded
 from mmpolyp.engine import jobs
 from mmpolyp.engine.hooks import graphs, saving
 from mmpolyp.models import kernels
 from mmpolyp.models.layers.frequency import SharedMapGate
+from mmpolyp.zoo import zoo
 
 PAPERS = ["canet_pvt_kvasir", "dmhfr_pvt_fiveset", "dmhfr_pvt_fiveset_released"]
 
@@ -189,6 +194,18 @@ def test_cuda_graphs_train_the_same_weights(tiny_config, wrapper):
     )
     assert error < 0.2 * change
     assert history("graphed")[1]["loss"] == pytest.approx(history("plain")[1]["loss"], rel=0.01)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("name", [name for name in zoo() if re.search("(pvt|net|b2|r50)_fiveset(_released)?$", name)])
+def test_cuda_graphs_give_each_network_its_gradients(name):
+    model = jobs.build_model(name, size=64)[1].cuda().eval()  # which draws no random numbers
+    passes = partial(graphs.forward_and_backward, model, OptimWrapper(torch.optim.SGD(model.parameters(), 0)))
+    graphed = Graphed(passes)
+    for _ in range(2):
+        given = torch.randn(2, 3, 64, 64).cuda(), torch.randint(2, (2, 1, 64, 64)).cuda()
+        ours, plain = (torch.cat([own.ravel() for own in run(*given)[1]]) for run in (graphed, passes))
+        assert (ours - plain).norm() < 0.01 * plain.norm()
 
 
 def test_forked_scoring_gives_the_same_file_and_the_same_errors(frames, monkeypatch, refusal):

@@ -3,12 +3,14 @@
 import inspect
 from collections.abc import Mapping, Sequence
 from typing import Any
+from unittest import mock
 
 import torch
 from mmengine import Config, ConfigDict, dist
 from mmengine.model import revert_sync_batchnorm
 from mmengine.structures import PixelData
 from mmseg.models import EncoderDecoder
+from mmseg.models.decode_heads import decode_head as stock_head
 from mmseg.registry import MODELS
 from mmseg.structures import SegDataSample
 from timm.layers import convert_sync_batchnorm
@@ -132,7 +134,9 @@ class PolypSegmentor(EncoderDecoder):
 
     def loss(self, inputs: Tensor, data_samples: list[SegDataSample]) -> dict[str, Tensor]:
         # With one channel, a stock head's accuracy is just the background's share of the pixels.
-        return {key: value for key, value in super().loss(inputs, data_samples).items() if "acc_seg" not in key}
+        # Counting it would also wait for the GPU.
+        with mock.patch.object(stock_head, "accuracy", lambda *given, **options: None):
+            return {key: value for key, value in super().loss(inputs, data_samples).items() if "acc_seg" not in key}
 
     def logits(self, inputs: Tensor) -> Tensor:
         """The logits of a preprocessed batch, at its size."""

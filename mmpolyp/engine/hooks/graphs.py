@@ -1,5 +1,6 @@
 """Training steps that are recorded once and replayed."""
 
+from functools import partial
 from typing import Any
 
 import torch
@@ -32,7 +33,8 @@ class CudaGraphsHook(Hook):
         model.train_step = GraphedStep(model, runner.optim_wrapper)
 
     def after_train(self, runner: Runner) -> None:
-        del segmentor(runner).train_step  # which frees the graphs' memory
+        del segmentor(runner).train_step
+        runner.model.zero_grad(set_to_none=True)  # the last hold on the graphs' memory
 
 
 def _check_can_record(runner: Runner) -> None:
@@ -46,8 +48,8 @@ class GraphedStep:
     """In place of the model's ``train_step``."""
 
     def __init__(self, model: PolypSegmentor, wrapper: Any) -> None:
-        self._model, self._wrapper, self._weights = model, wrapper, list(model.parameters())
-        self._passes = Graphed(self._forward_and_backward, model.buffers())
+        self._model, self._weights = model, list(model.parameters())
+        self._passes = Graphed(partial(forward_and_backward, model, wrapper), model.buffers())
 
     def __call__(self, data: dict[str, Any], optim_wrapper: Any) -> dict[str, Tensor]:
         batch = self._model.data_preprocessor(data, True)
@@ -58,10 +60,14 @@ class GraphedStep:
         optim_wrapper.step()
         return {name: loss.clone() for name, loss in losses.items()}
 
-    def _forward_and_backward(self, inputs: Tensor, masks: Tensor) -> tuple[dict[str, Tensor], list[Tensor | None]]:
-        samples = [SegDataSample(gt_sem_seg=PixelData(data=mask)) for mask in masks]
-        self._model.zero_grad(set_to_none=True)
-        with self._wrapper.optim_context(self._model):
-            total, losses = self._model.parse_losses(self._model.loss(inputs, samples))
-        self._wrapper.backward(total)
-        return {name: loss.detach() for name, loss in losses.items()}, [weight.grad for weight in self._weights]
+
+def forward_and_backward(
+    model: PolypSegmentor, wrapper: Any, inputs: Tensor, masks: Tensor
+) -> tuple[dict[str, Tensor], list[Tensor | None]]:
+    """The losses, and each weight's gradient."""
+    samples = [SegDataSample(gt_sem_seg=PixelData(data=mask)) for mask in masks]
+    model.zero_grad(set_to_none=True)
+    with wrapper.optim_context(model):
+        total, losses = model.parse_losses(model.loss(inputs, samples))
+    wrapper.backward(total)
+    return {name: loss.detach() for name, loss in losses.items()}, [weight.grad for weight in model.parameters()]
