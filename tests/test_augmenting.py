@@ -73,7 +73,7 @@ def test_a_polyp_free_crop_covers_the_lumen_and_dark_polyps_and_leaves_padding_i
     image, labels = scene()
     image[90:110, 200:220] = 5
     image[:30, 200:], labels[:30, 200:], labels[:, :20] = 5, 1, 255
-    for changed, mask in draws("PolypFreeCrop", image, labels, least=0.2):
+    for changed, mask in draws("PolypFreeCrop", image, labels, least=0.6):
         assert (mask[:, :20] == 255).all() and not mask[:, 20:].any()
         assert changed[90:110, 200:220].mean() > 50 and changed[:30, 200:].mean() > 50
 
@@ -84,10 +84,12 @@ def test_a_frame_without_room_for_a_crop_keeps_its_polyp():
 
 
 def test_a_pasted_polyp_is_marked_small_apart_and_in_the_light_of_its_place():
-    dim = folder_of(*scene(np.divide(MUCOSA, 2), np.divide(POLYP, 2), 2), classes={"none": 0, "a": 1, "b": 2})
+    bright = folder_of(
+        *scene(np.multiply(MUCOSA, 1.25), np.multiply(POLYP, 1.25), 2), classes={"none": 0, "a": 1, "b": 2}
+    )
     image, labels = scene()
     sides = []
-    for changed, mask in draws("PastePolyp", image, labels, dim):
+    for changed, mask in draws("PastePolyp", image, labels, bright):
         assert np.array_equal(mask == 1, labels) and (changed[labels == 1] == POLYP).all()
         if (new := mask == 2).any():
             assert (is_green(changed) != (mask > 0)).sum() < 0.2 * new.sum()
