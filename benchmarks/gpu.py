@@ -32,10 +32,11 @@ def rows(configs, folder, data, images):
     processes = 2 ** int(np.log2(torch.cuda.device_count() or 2))
     # The least certain to finish in time come last.
     steps = [(model, model.latency, ()) for model in models]
-    settings = [(), ("--amp",)] + [("--amp", "--cuda-graphs")] * torch.cuda.is_available()
-    steps += [(model, model.training, flags) for flags in settings for model in models]
-    steps += [(models[0], models[0].video, (clips,)), (models[0], models[0].launching, (processes,))]
-    steps += [(models[0], models[0].resuming, ())]
+    fastest = ("--amp", *["--cuda-graphs"] * torch.cuda.is_available())
+    steps += [(model, model.training, flags) for flags in ((), fastest) for model in models]
+    steps += [(models[0], models[0].video, (clips, fastest))]
+    steps += [(model, model.training, ("--amp",)) for model in models if len(fastest) > 1]
+    steps += [(models[0], models[0].launching, (processes,)), (models[0], models[0].resuming, ())]
     steps += [(model, model.training, ("--amp", "--compile")) for model in models]
     for model, step, arguments in steps:
         try:
@@ -92,13 +93,13 @@ class _Model:
         epoch = last_epoch(options[-1])
         self.loss = self.loss or epoch["loss"]
         speed = f"{epoch['images'] / epoch['seconds']:.0f} images/s"
+        speed += f" ({epoch['images'] / epoch['training']:.0f} in its steps)"
         speed += f", {epoch['validation'] / epoch['seconds']:.0%} validating"
         speed += f", {epoch['gigabytes']:.1f} GB" if "gigabytes" in epoch else ""
         speed += f", {epoch['busy']:.0f}% busy" if epoch.get("busy") else ""
         yield work, speed, self._checked(work, "loss", abs(epoch["loss"] / self.loss - 1), _LOSS_WITHIN)
 
-    def video(self, clips):
-        flags = ["--amp", *["--cuda-graphs"] * torch.cuda.is_available()]
+    def video(self, clips, flags):
         command = (*MMPOLYP, "predict", self.weights, "--out", self.folder / "video", *flags)
         short, long = (self._timed(*command, clip) for clip in clips.values())
         yield f"1080p video {' '.join(flags)}", f"{(max(clips) - min(clips)) / (long - short):.0f} frames/s", ""
