@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from mmpolyp.inference.predictor import Predictor
     from mmpolyp.scoring.arrays import score
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["InputError", "Predictor", "find_config", "score"]
 _ON_FIRST_USE = {"Predictor": "inference.predictor", "score": "scoring.arrays"}  # they bring NumPy and OpenCV
 
