@@ -129,10 +129,42 @@ Models:
   In Collection: CANet
   Config: configs/canet/canet_r18_kvasir_cpu_paper.py
   Metadata: {Parameters: 11703635, MACs: 1939309120}
+  Results:
+  - Task: Polyp Segmentation
+    Dataset: Kvasir-SEG
+    Source: measured
+    Protocol: standard
+    Metrics: {Dice: 0.8384}
+  - Task: Polyp Segmentation
+    Dataset: CVC-ClinicDB
+    Source: measured
+    Protocol: standard
+    Metrics: {Dice: 0.7791}
+  - Task: Polyp Segmentation
+    Dataset: CVC-ColonDB
+    Source: measured
+    Protocol: standard
+    Metrics: {Dice: 0.6347}
 - Name: canet_r18_kvasir_cpu_robust
   In Collection: CANet
   Config: configs/canet/canet_r18_kvasir_cpu_robust.py
   Metadata: {Parameters: 11703635, MACs: 1939309120}
+  Results:
+  - Task: Polyp Segmentation
+    Dataset: Kvasir-SEG
+    Source: measured
+    Protocol: standard
+    Metrics: {Dice: 0.8457}
+  - Task: Polyp Segmentation
+    Dataset: CVC-ClinicDB
+    Source: measured
+    Protocol: standard
+    Metrics: {Dice: 0.8071}
+  - Task: Polyp Segmentation
+    Dataset: CVC-ColonDB
+    Source: measured
+    Protocol: standard
+    Metrics: {Dice: 0.6968}
 - Name: canet_pvt_kvasir_robust
   In Collection: CANet
   Config: configs/canet/canet_pvt_kvasir_robust.py
