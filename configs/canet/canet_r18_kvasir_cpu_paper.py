@@ -1,4 +1,4 @@
-# The CPU-size CANet under the paper's augmentation and optimiser, at their best learning rate.
+# The CPU-size CANet under the paper's augmentation and optimiser, at the best of three learning rates.
 _base_ = [
     "../_base_/models/canet_r18.py",
     "../_base_/datasets/kvasir.py",
